@@ -1,38 +1,28 @@
 """Store an envelope exactly once. The highest counter of a response wins, so repeats change nothing."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
 from functools import lru_cache
 from typing import Any, TypeVar
-from uuid import uuid5
+from uuid import UUID, uuid5
 
-from django.db import DEFAULT_DB_ALIAS, connections, transaction
-from django.db.models import F, QuerySet
+from django.db import transaction
+from django.db.models import Exists, F, QuerySet
 from django.utils import timezone
 
 from questionnaire import responses
 from questionnaire.envelopes import Envelope, Unreadable
+from questionnaire.instruments import versions
 from questionnaire.instruments.content import Questionnaire
-from questionnaire.models.instrument import Instrument
 from questionnaire.models.response import Response
 from questionnaire.models.ticket import MODES_ON_SITE, ErasedPass, Ticket
 from questionnaire.turns import commit_with_others
-from studies import audit, policies
+from studies import audit, policies, prepared
 from studies.errors import Refused
 from studies.fields import Status
-from studies.models import Step, Study
+from studies.models import Consent, Participant, Step, Study
 
 _Row = TypeVar("_Row")
-# In SQL, because building this statement with the ORM took longer than the rest of the request.
-_UPDATE_OPEN = """
-    UPDATE questionnaire_response
-    SET version = version + 1, counter = %(counter)s, received_at = %(received_at)s,
-        answers = %(answers)s, statuses = %(statuses)s, seconds = %(seconds)s, language = %(language)s,
-        answer_mode = %(answer_mode)s, beads_calibrated = %(beads_calibrated)s
-    WHERE id = %(id)s AND ticket_id = %(ticket)s AND standing = 'open' AND counter < %(counter)s
-        AND EXISTS (SELECT 1 FROM studies_participant WHERE id = %(child)s AND withdrawn_at IS NULL)
-        AND NOT EXISTS (SELECT 1 FROM studies_consent WHERE participant_id = %(child)s AND NOT questionnaire)
-"""
 
 
 class Gone(Exception):
@@ -64,24 +54,32 @@ def _deliver(envelope: Envelope) -> None:
     if envelope.ending:
         with audit.changing(Study(pk=terms.study_id), even_if_locked=True):
             _store(envelope, values)
-    elif not _update_open(envelope, terms, values):
+    elif not _update_open(envelope.response_id, terms.ticket_id, terms.participant_id, **values):
         with transaction.atomic():
             _store(envelope, values)
 
 
-def _claimed(tickets: QuerySet[Ticket, _Row], secret: str) -> _Row:
-    try:
-        return tickets.get(secret=secret, instrument__isnull=False)
-    except Ticket.DoesNotExist:
-        # An unknown pass may be newer than a restored backup, so only a known erasure deletes.
-        if ErasedPass.objects.filter(secret=secret).exists():
-            raise Gone from None
-        raise Refused("This server does not know the pass.") from None
+def _known(find: Callable[[str], list[_Row]], secret: str) -> _Row:
+    if found := find(secret):
+        return found[0]
+    # An unknown pass may be newer than a restored backup, so only a known erasure deletes.
+    if ErasedPass.objects.filter(secret=secret).exists():
+        raise Gone
+    raise Refused("This server does not know the pass.")
 
 
-@lru_cache(maxsize=2048)
-def _terms(secret: str) -> _Terms:
-    tickets = Ticket.objects.values(
+def _claimed(secret: str) -> QuerySet[Ticket]:
+    return Ticket.objects.filter(secret=secret, instrument__isnull=False)
+
+
+@prepared.rows
+def _locked_ticket(secret: str) -> QuerySet[Ticket]:
+    return _claimed(secret).select_for_update(of=["self"]).select_related("visit__participant")
+
+
+@prepared.rows
+def _ticket_terms(secret: str) -> QuerySet[Ticket, Any]:
+    return _claimed(secret).values(
         "pk",
         "sex",
         "answer_mode",
@@ -92,23 +90,21 @@ def _terms(secret: str) -> _Terms:
         study=F("instrument__study"),
         child=F("visit__participant"),
     )
-    ticket = _claimed(tickets, secret)
+
+
+@lru_cache(maxsize=2048)
+def _terms(secret: str) -> _Terms:
+    ticket = _known(_ticket_terms, secret)
     return _Terms(
         ticket_id=ticket["pk"],
         study_id=ticket["study"],
         participant_id=ticket["child"],
         sex=ticket["sex"],
-        questionnaire=_questionnaire(ticket["instrument"], ticket["published_at"]),
+        questionnaire=versions.version(ticket["instrument"], ticket["published_at"]),
         answer_mode=ticket["answer_mode"],
         left_out=tuple(ticket["left_out"]),
         is_paired=ticket["tablet"] is not None,
     )
-
-
-@lru_cache(maxsize=32)
-def _questionnaire(instrument_id: int, published_at: datetime | None) -> Questionnaire:
-    """The time of publishing is part of the cache's key, because a restore can reuse an id."""
-    return Questionnaire.of(Instrument.objects.get(pk=instrument_id))
 
 
 def _values(envelope: Envelope, terms: _Terms) -> dict[str, Any]:
@@ -141,30 +137,29 @@ def _values(envelope: Envelope, terms: _Terms) -> dict[str, Any]:
     }
 
 
-def _update_open(envelope: Envelope, terms: _Terms, values: dict[str, Any]) -> bool:
+@prepared.update
+def _update_open(response_id: UUID, ticket_id: int, child_id: int, **values: Any) -> prepared.Change:
     """The usual tap, in one statement. If any condition fails, `_store` works out why."""
-    database = connections[DEFAULT_DB_ALIAS]
-    columns: Any = Response._meta
-    parameters = {
-        name: columns.get_field(name).get_db_prep_save(value, database)
-        for name, value in (values | {"id": envelope.response_id}).items()
-    }
-    with database.cursor() as cursor:
-        cursor.execute(_UPDATE_OPEN, parameters | {"ticket": terms.ticket_id, "child": terms.participant_id})
-        return bool(cursor.rowcount)
+    response = Response.objects.filter(
+        Exists(Participant.objects.filter(pk=child_id, withdrawn_at=None)),
+        ~Exists(Consent.objects.filter(participant=child_id, questionnaire=False)),
+        pk=response_id,
+        ticket=ticket_id,
+        standing=Response.Standing.OPEN,
+        counter__lt=values["counter"],
+    )
+    return response, values | {"version": F("version") + 1}
 
 
 def _store(envelope: Envelope, values: dict[str, Any]) -> None:
-    locked = Ticket.objects.select_for_update(of=["self"]).select_related("visit__participant")
-    ticket = _claimed(locked, envelope.secret)
+    ticket = _known(_locked_ticket, envelope.secret)
     child = ticket.visit.participant
     if child.withdrawn_at:
         raise Gone
     response = _response_to_write(envelope, ticket)
     if response is None:
         return
-    if why_not := policies.obstacle(child, Step.QUESTIONNAIRE):
-        raise Refused(why_not)
+    policies.require_consent(child, Step.QUESTIONNAIRE)
     for name, value in values.items():
         setattr(response, name, value)
     response.visit = ticket.visit
@@ -182,7 +177,7 @@ def _response_to_write(envelope: Envelope, ticket: Ticket) -> Response | None:
     They go into a successor, whose id follows from the first, so that their repeats find it too.
     """
     response_id = envelope.response_id
-    while stored := Response.objects.select_for_update().filter(pk=response_id).first():
+    while stored := next(iter(_locked_response(response_id)), None):
         if stored.ticket_id != ticket.pk:
             raise Unreadable("This response's id belongs to another pass.")
         if stored.counter >= envelope.counter:
@@ -200,9 +195,19 @@ def _response_to_write(envelope: Envelope, ticket: Ticket) -> Response | None:
     )
 
 
+@prepared.rows
+def _locked_response(response_id: UUID) -> QuerySet[Response]:
+    return Response.objects.select_for_update().filter(pk=response_id)
+
+
+@prepared.rows
+def _lock_and_newest_version(study_id: int) -> QuerySet[Study, Any]:
+    study = Study.objects.filter(pk=study_id).order_by("-instruments__number")
+    return study.values_list("locked_at", "instruments")[:1]
+
+
 def _holds(ticket: Ticket, response: Response, envelope: Envelope) -> list[str]:
-    study = Study.objects.filter(pk=ticket.visit.participant.study_id)
-    locked_at, newest = study.order_by("-instruments__number").values_list("locked_at", "instruments")[0]
+    [(locked_at, newest)] = _lock_and_newest_version(ticket.visit.participant.study_id)
     applies = {
         Response.Hold.EXPIRED: ticket.expires_at < timezone.now(),
         Response.Hold.WORDING_CHANGED: newest != ticket.instrument_id,

@@ -6,7 +6,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -14,7 +14,7 @@ from questionnaire import codes, responses
 from questionnaire.instruments import versions
 from questionnaire.instruments.assignment import drawing_set_for
 from questionnaire.models.ticket import MODES_ON_SITE, ErasedPass, Ticket, new_secret
-from studies import access, audit, policies
+from studies import access, audit, policies, prepared
 from studies.errors import Refused
 from studies.models import Event, Participant, Site, Step, User, Visit
 
@@ -37,8 +37,12 @@ def end_of_day(site: Site, day: date) -> datetime:
     return datetime.combine(day, time(23, 59), ZoneInfo(site.time_zone))
 
 
+def _open_at(now: datetime) -> QuerySet[Ticket]:
+    return Ticket.objects.filter(closed_at=None, expires_at__gt=now)
+
+
 def unclaimed_tickets() -> QuerySet[Ticket]:
-    return Ticket.objects.filter(instrument=None, closed_at=None, expires_at__gt=timezone.now())
+    return _open_at(timezone.now()).filter(instrument=None)
 
 
 def issue_ticket(
@@ -135,18 +139,22 @@ def cancel_ticket(*, actor: User, visit: Visit) -> None:
 
 
 def open_tickets() -> QuerySet[Ticket]:
-    tickets = Ticket.objects.filter(closed_at=None, expires_at__gt=timezone.now())
-    return tickets.select_related("visit__participant__study")
+    return _open_at(timezone.now()).select_related("visit__participant__study")
 
 
 def find_ticket(*, device: str, code: str = "", token: str = "") -> Ticket:
     """A ticket that is unclaimed, or that this device claimed without getting the reply."""
-    presented = {"code": code} if code else {"token": token}
-    tickets = open_tickets().filter(claimed_by__in=("", codes.digest(device)), **presented)
-    ticket = tickets.first() if code or token else None
-    if ticket is None:
+    # Many tickets have an empty code or token, and None matches none.
+    found = _presented(code or None, None if code else token or None, codes.digest(device), timezone.now())
+    if not found:
         raise codes.WrongCode
-    return ticket
+    return found[0]
+
+
+@prepared.rows
+def _presented(code: str | None, token: str | None, device: str, now: datetime) -> QuerySet[Ticket]:
+    tickets = _open_at(now).filter(Q(code=code) | Q(token=token), claimed_by__in=("", device))
+    return tickets.select_related("visit__participant__study")
 
 
 def claim_ticket(ticket: Ticket, *, device: str) -> Ticket:
@@ -157,17 +165,19 @@ def claim_ticket(ticket: Ticket, *, device: str) -> Ticket:
         raise Refused(_("This study is locked, so nothing was saved. An investigator can reopen it."))
     questionnaire = versions.current(child.study)
     drawing_set = drawing_set_for(questionnaire, child)
-    terms = {
+    now = timezone.now()
+    terms: dict[str, Any] = {
         "claimed_by": codes.digest(device),
-        "instrument": questionnaire.instrument,
+        "instrument_id": questionnaire.instrument and questionnaire.instrument.pk,
         "sex": child.sex,
         "drawing_set": drawing_set.name if drawing_set else "",
-        "expires_at": max(ticket.expires_at, timezone.now() + _TIME_TO_ANSWER),
+        "expires_at": max(ticket.expires_at, now + _TIME_TO_ANSWER),
     }
     with transaction.atomic():
-        if unclaimed_tickets().filter(pk=ticket.pk).update(**terms):
+        if _claim(ticket.pk, now, **terms):
             for name, value in terms.items():
                 setattr(ticket, name, value)
+            ticket.instrument = questionnaire.instrument
             claimed: Ticket | None = ticket
         else:
             claimed = open_tickets().filter(pk=ticket.pk, claimed_by=codes.digest(device)).first()
@@ -175,6 +185,11 @@ def claim_ticket(ticket: Ticket, *, device: str) -> Ticket:
             raise codes.WrongCode
         responses.note_started(ticket.visit)
     return claimed
+
+
+@prepared.update
+def _claim(pk: int, now: datetime, **terms: Any) -> prepared.Change:
+    return _open_at(now).filter(pk=pk, instrument=None), terms
 
 
 def void_passes(participant: Participant) -> None:

@@ -5,14 +5,16 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from django.db import OperationalError, connection, transaction
 
-_Write = Callable[[], None]
+_Result = TypeVar("_Result")
+_Write = Callable[[], Any]
 _Refusals = tuple[type[Exception], ...]
 _LONGEST_WAIT_SECONDS = 30
 _writing = threading.Lock()
-_waiting: deque[tuple[_Write, Future[None]]] = deque()
+_waiting: deque[tuple[_Write, Future[Any]]] = deque()
 
 
 @contextmanager
@@ -32,30 +34,30 @@ def in_turn() -> Iterator[None]:
         _writing.release()
 
 
-def commit_with_others(write: _Write, refusals: _Refusals) -> None:
+def commit_with_others(write: Callable[[], _Result], refusals: _Refusals) -> _Result:
     """Return once `write` is committed. Whoever has the turn commits all that wait, with one sync to disk.
 
     `write` must be atomic by itself, and may run in another thread. One of `refusals` goes to its own
     caller alone. Any other error fails the whole group, because SQLite may have rolled all of it back.
     """
     if connection.vendor != "sqlite" or connection.in_atomic_block:
-        write()
-        return
-    outcome: Future[None] = Future()
+        return write()
+    outcome: Future[_Result] = Future()
     _waiting.append((write, outcome))
     with in_turn():
         if not outcome.done():
             _commit([_waiting.popleft() for _ in range(len(_waiting))], refusals)
-    outcome.result(timeout=0)
+    return outcome.result(timeout=0)
 
 
-def _commit(group: list[tuple[_Write, Future[None]]], refusals: _Refusals) -> None:
-    refused: dict[Future[None], Exception] = {}
+def _commit(group: list[tuple[_Write, Future[Any]]], refusals: _Refusals) -> None:
+    results: dict[Future[Any], Any] = {}
+    refused: dict[Future[Any], Exception] = {}
     try:
         with transaction.atomic():
             for write, outcome in group:
                 try:
-                    write()
+                    results[outcome] = write()
                 except refusals as refusal:
                     refused[outcome] = refusal
             if transaction.get_rollback():  # a savepoint could not be undone, and Django would not say so
@@ -66,4 +68,4 @@ def _commit(group: list[tuple[_Write, Future[None]]], refusals: _Refusals) -> No
         if outcome in refused:
             outcome.set_exception(refused[outcome])
         else:
-            outcome.set_result(None)
+            outcome.set_result(results[outcome])

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 from django.db import models, transaction
 from django.utils.translation import gettext as _
 
+from studies import prepared
 from studies.errors import Conflict, Refused
 from studies.models import Audited, Event, Participant, Site, Study, User
 
@@ -26,12 +27,19 @@ def changing(study: Study, *, even_if_locked: bool = False) -> Iterator[None]:
     what is read inside the block stays true until the commit.
     """
     with transaction.atomic():
-        row = Study.objects.filter(pk=study.pk)
-        if not even_if_locked:
-            row = row.filter(locked_at=None)
-        if not row.update(revision=models.F("revision") + 1):
+        if not (_revise if even_if_locked else _revise_unless_locked)(study.pk):
             raise Refused(_("This study is locked, so nothing was saved. An investigator can reopen it."))
         yield
+
+
+@prepared.update
+def _revise(study_id: int) -> prepared.Change:
+    return Study.objects.filter(pk=study_id), {"revision": models.F("revision") + 1}
+
+
+@prepared.update
+def _revise_unless_locked(study_id: int) -> prepared.Change:
+    return Study.objects.filter(pk=study_id, locked_at=None), {"revision": models.F("revision") + 1}
 
 
 def event(

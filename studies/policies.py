@@ -1,8 +1,15 @@
 """Whether a record's state allows a step. `access` says who may take it."""
 
+from collections.abc import Callable, Mapping
+from datetime import datetime
+from functools import cache
+from typing import Any
+
+from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from studies import prepared
 from studies.errors import Refused
 from studies.models import Consent, Participant, Step, Study, Visit
 
@@ -15,9 +22,13 @@ def steps_of(study: Study) -> list[Step]:
 
 def obstacle(participant: Participant, step: Step) -> str:
     """Why this step cannot open for the child, or "" if it can. Prefetch `consents` for lists."""
-    if participant.withdrawn_at:
-        return _("This child has withdrawn from the study.")
     agrees = {consent.giver: getattr(consent, step) for consent in participant.consents.all()}
+    return _obstacle(participant.withdrawn_at is not None, agrees)
+
+
+def _obstacle(has_left: bool, agrees: Mapping[str, bool]) -> str:
+    if has_left:
+        return _("This child has withdrawn from the study.")
     if Consent.Giver.GUARDIAN not in agrees:
         return _("The guardian's consent has not been recorded.")
     if Consent.Giver.CHILD not in agrees:
@@ -31,13 +42,30 @@ def obstacle(participant: Participant, step: Step) -> str:
 
 def require_consent(participant: Participant, step: Step) -> None:
     """Refuse unless guardian and child agree to the step now. It reads afresh, for use inside a write."""
-    current = Participant.objects.filter(pk=participant.pk).first()
-    why_not = obstacle(current, step) if current else _("This child has withdrawn from the study.")
-    if why_not:
+    found = _consents(participant.pk)
+    agrees = {each["consents__giver"]: each[f"consents__{step}"] for each in found}
+    if why_not := _obstacle(not found, agrees):
         raise Refused(why_not)
+
+
+@prepared.rows
+def _consents(participant_id: int) -> QuerySet[Participant, Any]:
+    """No row for a child who has withdrawn or been erased, and an empty one if nothing is recorded."""
+    taking_part = Participant.objects.filter(pk=participant_id, withdrawn_at=None)
+    return taking_part.values("consents__giver", *(f"consents__{step}" for step in Step.values))
 
 
 def mark_done(visit: Visit, step: Step) -> None:
     """Tick a step off on the worklist. A refusal or a stop is "done" too, as it would otherwise tell."""
-    done_at = f"{step}_done_at"
-    Visit.objects.filter(pk=visit.pk, **{done_at: None}).update(**{done_at: timezone.now()})
+    _stamp(f"{step}_done_at")(visit.pk, timezone.now())
+
+
+def mark_started(visit: Visit) -> None:
+    """Show on the worklist that the child has opened the questionnaire."""
+    _stamp("questionnaire_started_at")(visit.pk, timezone.now())
+
+
+@cache
+def _stamp(moment: str) -> Callable[[int, datetime], int]:
+    """Only the first time counts."""
+    return prepared.update(lambda pk, now: (Visit.objects.filter(pk=pk, **{moment: None}), {moment: now}))

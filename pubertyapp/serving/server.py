@@ -18,7 +18,9 @@ from pubertyapp.catalogues import compile_catalogues
 from pubertyapp.serving import children
 from pubertyapp.serving.network import Listener
 
-_THREADS = 4
+# Shared out among the processes. On SQLite, the more calls wait together, the fewer commits they need.
+_THREADS = 16
+_FEWEST_THREADS = 4
 logger = logging.getLogger(__name__)
 
 
@@ -44,7 +46,7 @@ def run(
         interface=Interfaces.WSGI,
         http=HTTPModes.http1,
         workers=processes,
-        blocking_threads=_THREADS,
+        blocking_threads=max(_THREADS // processes, _FEWEST_THREADS),
         respawn_failed_workers=True,
         workers_kill_timeout=5,
         log_level=LogLevels.error,

@@ -1,22 +1,35 @@
 """Publish the draft as a numbered version that never changes again."""
 
+from datetime import datetime
+from functools import lru_cache
 from typing import Any
 
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from questionnaire.instruments.content import Questionnaire
 from questionnaire.instruments.draft import default_content, digest, draft_content
 from questionnaire.instruments.questions import PLACES
 from questionnaire.models.instrument import Instrument
-from studies import access, audit
+from studies import access, audit, prepared
 from studies.errors import Conflict, Refused
 from studies.models import Event, Study, User
 
 
 def published(study: Study) -> Questionnaire | None:
     """The newest version, if there is one."""
-    instrument = study.instruments.order_by("-number").first()
-    return Questionnaire.of(instrument) if instrument else None
+    return next((version(*newest) for newest in _newest(study.pk)), None)
+
+
+@prepared.rows
+def _newest(study_id: int) -> QuerySet[Instrument, tuple[int, datetime | None]]:
+    return Instrument.objects.filter(study=study_id).order_by("-number").values_list("pk", "published_at")[:1]
+
+
+@lru_cache(maxsize=32)
+def version(instrument_id: int, published_at: datetime | None) -> Questionnaire:
+    """The time of publishing is part of the cache's key, because a restore can reuse an id."""
+    return Questionnaire.of(Instrument.objects.get(pk=instrument_id))
 
 
 def current(study: Study) -> Questionnaire:

@@ -24,7 +24,7 @@ from questionnaire.instruments.content import Questionnaire
 from questionnaire.instruments.media import media_response
 from questionnaire.models.instrument import Instrument
 from questionnaire.models.ticket import Ticket
-from questionnaire.turns import in_turn
+from questionnaire.turns import commit_with_others
 from studies import policies
 from studies.errors import Refused
 from studies.models import Step
@@ -95,14 +95,21 @@ def start(request: HttpRequest) -> HttpResponse:
 
 @device_call
 def claim(request: HttpRequest) -> HttpResponse:
-    content = sent_by(request)
+    content, address = sent_by(request), request.META.get("REMOTE_ADDR", "")
+    refusals = (Unreadable, codes.WrongCode, codes.LockedOut, Refused)
+    opened = commit_with_others(lambda: _open(content, address), refusals)
+    if "pass" in opened:
+        sign_staff_out(request)
+    return reply(opened)
+
+
+def _open(content: dict[str, Any], address: str) -> dict[str, Any]:
     attempt = secret_in(content, "attempt")
     if "code" in content:
-        with in_turn(), codes.limited(request.META.get("REMOTE_ADDR", ""), str(content.get("device"))):
+        with codes.limited(address, str(content.get("device"))):
             ticket = handover.find_ticket(device=attempt, code=codes.typed_code(str(content["code"])))
     elif SECRET.fullmatch(str(content.get("token"))):
-        with in_turn():
-            ticket = handover.find_ticket(device=attempt, token=str(content["token"]))
+        ticket = handover.find_ticket(device=attempt, token=str(content["token"]))
     else:
         raise codes.WrongCode
     visit = ticket.visit
@@ -111,21 +118,15 @@ def claim(request: HttpRequest) -> HttpResponse:
         # A chat app's preview may run scripts, but it presses no button.
         study = visit.participant.study
         gate = packs.gate_languages(versions.current(study))
-        return reply(
-            {"confirm": True, "language": language, "languages": gate, "simulated": study.is_simulated}
-        )
-    with in_turn():
-        ticket = handover.claim_ticket(ticket, device=attempt)
-    sign_staff_out(request)
-    return reply(
-        {
-            "pass": ticket.secret,
-            "language": language,
-            "answer_mode": ticket.answer_mode,
-            "left_out": ticket.left_out,
-            "pack": _pack(ticket),
-        }
-    )
+        return {"confirm": True, "language": language, "languages": gate, "simulated": study.is_simulated}
+    ticket = handover.claim_ticket(ticket, device=attempt)
+    return {
+        "pass": ticket.secret,
+        "language": language,
+        "answer_mode": ticket.answer_mode,
+        "left_out": ticket.left_out,
+        "pack": _pack(ticket),
+    }
 
 
 @device_call
@@ -165,8 +166,7 @@ def _questionnaire(ticket: Ticket) -> Questionnaire:
 
 
 def _pack(ticket: Ticket) -> dict[str, Any]:
-    with in_turn():
-        version, key = ticket.instrument, sealing.public_key()
+    version, key = ticket.instrument, sealing.public_key()
     if version is None:
         raise Refused
     content = _rendered(version.pk, version.published_at, ticket.sex, ticket.drawing_set)
@@ -176,7 +176,7 @@ def _pack(ticket: Ticket) -> dict[str, Any]:
 @lru_cache(maxsize=32)
 def _rendered(instrument_id: int, published_at: datetime | None, sex: str, drawings: str) -> dict[str, Any]:
     """A published version never changes. Its time is part of the key, because a restore can reuse an id."""
-    questionnaire = Questionnaire.of(Instrument.objects.get(pk=instrument_id))
+    questionnaire = versions.version(instrument_id, published_at)
     return packs.pack(
         questionnaire,
         sex,

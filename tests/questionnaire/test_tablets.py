@@ -72,6 +72,7 @@ def test_a_calls_queries_do_not_grow_with_the_class(tablet, visit, site):
             carried()
         return len(queries)
 
+    carried()  # publishes the built-in questionnaire
     for_one = queries_of_a_call()
     for _ in range(5):
         factories.make_visit(factories.make_child(site))
