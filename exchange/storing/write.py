@@ -1,15 +1,14 @@
 """Carries a plan out in one short transaction."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.db import IntegrityError, OperationalError, connection, transaction
-from django.db.models import Max
 from django.utils import timezone
 
 from exchange.models import ErasedCode
-from exchange.storing.bulk import Inserts, Updates
+from exchange.storing.bulk import Inserts, LateValues, Updates, reserve_ids, staged
 from exchange.storing.parts import CHILD, MEASURED, RESPONSE, SALIVA, VISIT, Qualified
 from exchange.storing.plan import Edit, Plan
 from exchange.storing.stored import in_batches
@@ -17,7 +16,7 @@ from studies import audit
 from studies.access import note_answers_stored
 from studies.errors import Conflict
 from studies.fields import GROUP_PREFIX
-from studies.models import Consent, Event, Participant, Site, Study, User, Visit
+from studies.models import Audited, Consent, Event, Participant, Site, Study, User, Visit
 
 _STALE = "The study changed while the import was being prepared."
 _DEADLOCK = "40P01"
@@ -30,8 +29,8 @@ class Write:
         self.plan, self.study, self.actor, self.reason = plan, study, actor, reason
         self.summary = f"{source}: {plan.summary()}" if source else str(plan.summary())
         self.now = timezone.now()
-        self.children = Inserts(Participant, "site_id")
-        self.visits = Inserts(Visit, "participant_id")
+        self.children = Inserts(Participant, "id", "site_id")
+        self.visits = Inserts(Visit, "id", "participant_id")
         self.records = {part: Inserts(part.model, "visit_id") for part in (*MEASURED, SALIVA)}
         self.updates = Updates()
         self.events = Inserts(Event, "site_id", "participant_id", "subject_id")
@@ -41,7 +40,7 @@ class Write:
             self.edits_of[edit.code].append(edit)
             if edit.part.step and edit.stored is None:
                 self.steps[edit.code, edit.visit].add(edit.part.step.value)
-        self.answered = list({edit.code for edit in plan.edits if edit.part is RESPONSE})
+        self.answered = {edit.code for edit in plan.edits if edit.part is RESPONSE}
         groups = (name for edit in plan.edits if edit.part is CHILD for name in edit.cells)
         self.groupings = sorted({name for name in groups if name.startswith(GROUP_PREFIX)})
         for edit in plan.edits:
@@ -56,9 +55,10 @@ class Write:
         PostgreSQL, tablets and staff therefore wait only for the checks and the changes to stored rows.
         """
         try:
-            with transaction.atomic():
+            new_sites = _numbered(Site, self.plan.new_sites)
+            with staged(self._numbered_rows(new_sites)) as store_rows, transaction.atomic():
                 self._check_still_true()  # spares the work; only the check under the lock is final
-                self._add_rows()
+                self._add_rows(new_sites, store_rows)
                 if connection.vendor == "postgresql":
                     connection.check_constraints()  # or the commit would check every key, under the lock
                 with audit.changing(self.study):
@@ -80,6 +80,8 @@ class Write:
         if edit.stored:
             self.updates.add(edit.part.model, edit.stored["pk"], edit.stored["version"], columns)
         elif edit.part is CHILD:
+            if edit.code in self.answered:
+                columns["answers_since"] = self.now
             self.children.add(edit.code, columns | edit.more | {"study_id": self.study.pk, "code": edit.code})
         elif edit.part is VISIT:
             steps = self.steps.pop((edit.code, edit.visit), set())
@@ -87,7 +89,7 @@ class Write:
             today = self.now.date().isoformat()
             if steps or columns.get("date", today) < today:
                 columns["closed_at"] = self.now
-            self.visits.add(edit.code, columns | {"name": edit.visit})
+            self.visits.add((edit.code, edit.visit), columns | {"name": edit.visit})
         else:
             self.records[edit.part].add((edit.code, edit.visit), {**columns, **edit.more, **edit.part.fixed})
 
@@ -118,28 +120,25 @@ class Write:
         if erased_since or not edited.isdisjoint(changes.values_list("participant", flat=True)):
             raise Conflict(_STALE)
 
-    def _add_rows(self) -> None:
-        plan, study = self.plan, self.study
-        for name in plan.new_sites:
-            audit.create(Site(study=study, name=name), actor=self.actor)
-        site_ids = dict(study.sites.values_list("name", "pk"))
+    def _numbered_rows(self, new_sites: dict[str, int]) -> dict[Inserts, LateValues]:
+        """The new rows, parents first, each kind with the function that gives its keys."""
+        plan = self.plan
+        site_ids = dict(self.study.sites.values_list("name", "pk")) | new_sites
         if not site_ids.keys() >= {plan.site_of[code] for code in self.edits_of}:
             raise Conflict(_STALE)
-        last_child, last_visit = (
-            rows.aggregate(last=Max("pk"))["last"] or 0 for rows in (Participant.objects, Visit.objects)
-        )
-        self.children.run(lambda code: (site_ids[plan.site_of[code]],))
-        child_ids = plan.child_ids | dict(
-            study.participants.filter(pk__gt=last_child).values_list("code", "pk")
-        )
-        self.visits.run(lambda code: (child_ids[code],))
-        code_of = {pk: code for code, pk in child_ids.items()}
-        new_visits = Visit.objects.filter(pk__gt=last_visit).values_list("participant", "name", "pk")
-        visit_ids = plan.visit_ids | {(code_of.get(child, ""), name): pk for child, name, pk in new_visits}
-        for inserts in self.records.values():
-            inserts.run(lambda visit: (visit_ids[visit],))
-        self.events.run(lambda code: (site_ids[plan.site_of[code]], child_ids[code], str(child_ids[code])))
-        _note_answers([child_ids[code] for code in self.answered if code not in plan.child_ids])
+        child_ids = plan.child_ids | _numbered(Participant, self.children.owners)
+        visit_ids = plan.visit_ids | _numbered(Visit, self.visits.owners)
+        return {
+            self.children: lambda code: (child_ids[code], site_ids[plan.site_of[code]]),
+            self.visits: lambda visit: (visit_ids[visit], child_ids[visit[0]]),
+            **dict.fromkeys(self.records.values(), lambda visit: (visit_ids[visit],)),
+            self.events: lambda code: (site_ids[plan.site_of[code]], child_ids[code], str(child_ids[code])),
+        }
+
+    def _add_rows(self, new_sites: dict[str, int], store_rows: Callable[[], None]) -> None:
+        for name, pk in new_sites.items():
+            audit.create(Site(pk=pk, study=self.study, name=name), actor=self.actor)
+        store_rows()
 
     def _change_stored_rows(self) -> None:
         study, child_ids = self.study, self.plan.child_ids
@@ -147,7 +146,8 @@ class Write:
         if added := [name for name in self.groupings if name not in study.groupings]:
             audit.update(study, {"groupings": [*study.groupings, *added]}, actor=self.actor)
         self.updates.run()
-        _note_answers([child_ids[code] for code in self.answered if code in child_ids])
+        for batch in in_batches([pk for code, pk in child_ids.items() if code in self.answered]):
+            note_answers_stored(Participant.objects.filter(pk__in=batch))
         self._mark_steps_done()
 
     def _mark_steps_done(self) -> None:
@@ -159,9 +159,8 @@ class Write:
                 Visit.objects.filter(pk__in=batch, **{done_at: None}).update(**{done_at: self.now})
 
 
-def _note_answers(child_ids: list[int]) -> None:
-    for batch in in_batches(child_ids):
-        note_answers_stored(Participant.objects.filter(pk__in=batch))
+def _numbered(model: type[Audited], keys: Sequence[Any]) -> dict[Any, int]:
+    return dict(zip(keys, reserve_ids(model, len(keys)), strict=True))
 
 
 def _logged(cell: Any) -> Any:

@@ -53,6 +53,7 @@ def problem(load, content, **more):
     return str(caught.value)
 
 
+@pytest.mark.django_db(transaction=True)
 def test_the_study_then_holds_the_table(load, study):
     summary = load(TABLE)
     assert_same(stored(study), read(TABLE))
@@ -62,6 +63,14 @@ def test_the_study_then_holds_the_table(load, study):
     assert Study.objects.get().groupings == ["group_school"]
     visit = Visit.objects.get(participant__code="A", name="1")
     assert all([visit.questionnaire_done_at, visit.exam_done_at, visit.samples_done_at, visit.closed_at])
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("text", ["\\North", "a\\tb", "\\.", "007", "1e3", "100%s", "it's", "学校"])
+def test_text_that_means_something_to_a_database_is_stored_as_written(load, study, text):
+    load(f"participant,site,visit,sex,group_school,self_breast\n007,{text},{text},female,{text},2\n")
+    row = stored(study).visits.iloc[0]
+    assert (row.participant, row.site, row.visit, row.group_school) == ("007", text, text, text)
 
 
 def test_a_repeated_import_changes_nothing(load):
@@ -90,13 +99,31 @@ def test_a_blank_erases_nothing_and_filling_one_needs_no_reason(load, study):
     assert (row.leptin_ng_ml, row.leptin_ng_ml_status, row.shbg_nmol_l) == (0.5, "below_limit", 40)
 
 
-def test_a_fault_during_the_write_leaves_nothing(load, study):
+@pytest.mark.django_db(transaction=True)
+def test_a_fault_during_the_write_leaves_nothing_and_the_next_import_is_whole(load, study):
     def fail(summary):
         raise OSError("disk full")
 
     with pytest.raises(OSError, match="disk full"):
         load(TABLE, on_stored=fail)
     assert (Participant.objects.count(), Event.objects.count(), study.sites.count()) == (0, 0, 1)
+    load(TABLE)
+    assert values(stored(study), "self_breast") == [2, None, None]
+    assert values(stored(study), "site") == ["North", "North", "South"]
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_child_enrolled_while_the_rows_wait_gets_an_id_of_their_own(load, site, monkeypatch):
+    numbered_rows, attempts = Write._numbered_rows, []
+
+    def number_and_enrol(*arguments):
+        attempts.append(numbered_rows(*arguments))
+        make_visit(make_child(site, code=f"Z{len(attempts)}"))
+        return attempts[-1]
+
+    monkeypatch.setattr(Write, "_numbered_rows", number_and_enrol)
+    load(TABLE)
+    assert sorted(Visit.objects.values_list("participant__code", flat=True)) == ["A", "A", "B", "Z1"]
 
 
 def test_a_change_made_while_the_import_was_prepared_is_not_overwritten(load, study, monkeypatch):
@@ -230,8 +257,8 @@ def after_adding_rows(monkeypatch, other_work):
         finally:
             connection.close()
 
-    def add_and_pause(write):
-        add_rows(write)
+    def add_and_pause(*arguments):
+        add_rows(*arguments)
         if pending:
             other.start()
             other.join(3)
