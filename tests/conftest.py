@@ -3,6 +3,7 @@ import shutil
 
 import pytest
 from django.conf import settings
+from django.core.cache import cache
 from django.test import Client
 from django.utils import translation
 from hypothesis import HealthCheck
@@ -47,6 +48,12 @@ def _in_english():
     """A request of the test client leaves its language active in this thread."""
     with translation.override("en"):
         yield
+
+
+@pytest.fixture(autouse=True)
+def _nothing_cached():
+    """Each test's database starts its ids and revisions again."""
+    cache.clear()
 
 
 @pytest.fixture

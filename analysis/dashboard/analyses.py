@@ -72,7 +72,11 @@ def latest_before(analysis: Analysis) -> Analysis | None:
 
 
 def findings_of(analysis: Analysis) -> tuple[Results, StudyFacts]:
-    stored = json.loads(zlib.decompress(jobs.content_of(analysis)))
+    return findings_in(jobs.content_of(analysis))
+
+
+def findings_in(content: bytes) -> tuple[Results, StudyFacts]:
+    stored = json.loads(zlib.decompress(content))
     return Results.from_dict(stored["results"]), StudyFacts.from_dict(stored["facts"])
 
 

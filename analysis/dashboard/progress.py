@@ -1,15 +1,23 @@
-"""How far a study has come, counted by the database in a fixed number of queries."""
+"""How far a study has come, counted by the database in a fixed number of queries, once for each revision."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from itertools import accumulate
 
+from django.core.cache import cache
 from django.db.models import Count, Exists, OuterRef, Q
+from django.utils.translation import get_language
 
+from analysis.dashboard import flow
+from analysis.dashboard.keys import key_of
 from analysis.dashboard.reading import target_of
+from analysis.report.facts import FlowStep
+from studies import schedule
 from studies.models import Consent, Participant, Site, Study, Visit
 from studies.policies import steps_of
+
+_KEPT_SECONDS = 3600
 
 
 @dataclass(frozen=True)
@@ -38,6 +46,37 @@ class StepCount:
     not_agreed: int
     given_up: int  # the visit was closed, or the child withdrew
     to_do: int
+
+
+@dataclass(frozen=True)
+class Progress:
+    enrolment: list[Enrolment]
+    by_day: list[tuple[date, int]]
+    steps: list[StepCount]
+    follow_ups: list[tuple[str, int, int]]  # name, due, overdue
+    flow: tuple[FlowStep, ...]
+
+
+def progress_of(study: Study, sites: Sequence[Site]) -> Progress:
+    """It holds counts alone. Who is overdue depends on the day, and a step's name on the language."""
+    days = sorted((site.pk, site.today().isoformat()) for site in sites)
+    key = key_of("progress", study.pk, study.revision, days, get_language())
+    found: Progress | None = cache.get(key)
+    if found is None:
+        found = _counted(study, sites)
+        cache.set(key, found, _KEPT_SECONDS)
+    return found
+
+
+def _counted(study: Study, sites: Sequence[Site]) -> Progress:
+    follow_ups = schedule.due(Participant.objects.filter(site__in=sites), sites)
+    return Progress(
+        enrolment(sites),
+        enrolled_by_day(sites),
+        step_counts(study, sites),
+        [(each.planned.name, each.due.count(), each.overdue.count()) for each in follow_ups],
+        flow.flow_steps(flow.intake_of(study, sites), flow.outcome_counts(sites)),
+    )
 
 
 def enrolment(sites: Sequence[Site]) -> list[Enrolment]:

@@ -8,7 +8,7 @@ from django_tasks import task
 from django_tasks.base import Task
 
 from analysis.dashboard import jobs
-from analysis.dashboard.analyses import MOST_VISITS_IN_A_REQUEST, findings_of
+from analysis.dashboard.analyses import MOST_VISITS_IN_A_REQUEST, findings_in
 from analysis.dashboard.keys import key_of
 from analysis.models import Analysis, Rendering
 from analysis.report.contents import Report
@@ -36,7 +36,11 @@ class NoSuchGroup(LookupError):
 
 
 def report_of(analysis: Analysis, filters: Filters, *, published: bool = False) -> Report:
-    results, facts = findings_of(analysis)
+    return report_in(jobs.content_of(analysis), filters, published=published)
+
+
+def report_in(content: bytes, filters: Filters, *, published: bool = False) -> Report:
+    results, facts = findings_in(content)
     if filters.visit and filters.visit not in results.visits:
         raise NoSuchGroup("visit")
     if filters.stratum not in ("all", *(each.name for each in results.strata)):

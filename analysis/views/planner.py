@@ -8,6 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import reverse
 
+from analysis.dashboard import aside
 from analysis.report import numbers
 from analysis.report.charts.palette import GREY, ORANGE, TEAL
 from analysis.report.document import Block, Figure, Paragraph, Section, Table
@@ -103,7 +104,11 @@ def planner_figure(request: HttpRequest, access: Access, file_format: str) -> Ht
     form = PlannerForm(request.GET.dict())
     if not form.is_valid():
         raise Http404
-    return picture(figure_bytes(_curve(form), file_format), file_format)
+    return picture(aside.run(_drawn, form.plan, form.cleaned_data, file_format), file_format)
+
+
+def _drawn(plan: Plan, given: dict[str, Any], file_format: str) -> bytes:
+    return figure_bytes(_curve(plan, given), file_format)
 
 
 def _section(form: PlannerForm) -> Section:
@@ -127,19 +132,19 @@ def _section(form: PlannerForm) -> Section:
     rows = [[f"{size:,}", style(reached)] for size, reached in points]
     blocks: list[Block] = [
         Paragraph(answer, "answer", lead=f"Examine {plan.examined:,} children."),
-        _curve(form),
-        Table("plan", "Points on the curve.", ["Children examined", _measure(form)], rows),
+        _curve(plan, given),
+        Table("plan", "Points on the curve.", ["Children examined", _measure(given)], rows),
     ]
     return Section("plan", "Sample size", blocks, [_METHOD])
 
 
-def _measure(form: PlannerForm) -> str:
-    return "Power" if form.cleaned_data["aim"] == "test" else "Width of the interval"
+def _measure(given: dict[str, Any]) -> str:
+    return "Power" if given["aim"] == "test" else "Width of the interval"
 
 
-def _curve(form: PlannerForm) -> Figure:
-    plan, is_test = form.plan, form.cleaned_data["aim"] == "test"
-    goal = form.cleaned_data["power" if is_test else "width"]
+def _curve(plan: Plan, given: dict[str, Any]) -> Figure:
+    is_test = given["aim"] == "test"
+    goal = given["power" if is_test else "width"]
 
     def draw(canvas: "Canvas") -> None:
         axes = canvas.subplots()
@@ -150,11 +155,11 @@ def _curve(form: PlannerForm) -> Figure:
         axes.annotate(
             f"{plan.examined:,} children", (plan.examined, goal), offset, textcoords="offset points"
         )
-        axes.set(xlabel="Children examined", ylabel=_measure(form), ylim=(0, 1.02 if is_test else None))
+        axes.set(xlabel="Children examined", ylabel=_measure(given), ylim=(0, 1.02 if is_test else None))
         axes.xaxis.set_major_formatter("{x:,.0f}")
         if is_test:
             axes.yaxis.set_major_formatter("{x:.0%}")
         axes.grid()
 
-    caption = f"{_measure(form)} by the number of children examined. The dashed line is your aim."
+    caption = f"{_measure(given)} by the number of children examined. The dashed line is your aim."
     return Figure("sample-size", caption, f"{caption} It is reached at {plan.examined:,}.", draw, (5.4, 2.5))

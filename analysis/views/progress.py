@@ -1,4 +1,4 @@
-"""The study's progress. It is counted afresh on each view, and never waits for an analysis."""
+"""The study's progress. It never waits for an analysis."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -8,19 +8,17 @@ from typing import TYPE_CHECKING
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from analysis.dashboard import flow
-from analysis.dashboard.progress import enrolled_by_day, enrolment, step_counts
+from analysis.dashboard import aside
+from analysis.dashboard.progress import Progress, progress_of
 from analysis.dashboard.reading import target_of
 from analysis.report.charts.palette import GREY, TEAL
 from analysis.report.document import Figure
 from analysis.report.drawing import figure_bytes
-from analysis.report.facts import FlowStep
 from analysis.report.sections.flow import flow_figure
 from analysis.views.report import picture
 from analysis.views.viewing import chosen_site, log_look
-from studies import schedule
 from studies.access import Access, Action
-from studies.models import Event, Site, Study
+from studies.models import Event
 from studies.pages import study_page
 
 if TYPE_CHECKING:
@@ -32,20 +30,14 @@ def progress(request: HttpRequest, access: Access) -> HttpResponse:
     own_sites = list(access.sites(Action.SEE_VALUES))
     site = chosen_site(request, own_sites)
     sites = [site] if site else own_sites
-    children = access.participants(Action.SEE_VALUES).filter(site__in=sites)
+    counted = progress_of(access.study, sites)
     context = {
         "title": "Progress",
         "own_sites": own_sites,
         "chosen": site,
         "several_sites": len(sites) > 1,
-        "enrolment": enrolment(sites),
-        "by_month": list({f"{day:%Y-%m}": total for day, total in enrolled_by_day(sites)}.items()),
-        "steps": step_counts(access.study, sites),
-        "follow_ups": [
-            (each.planned.name, each.due.count(), each.overdue.count())
-            for each in schedule.due(children, sites)
-        ],
-        "flow": _flow(access.study, sites),
+        "by_month": list({f"{day:%Y-%m}": total for day, total in counted.by_day}.items()),
+        **vars(counted),
     }
     log_look(access, sites, Event.Action.VIEWED_REPORT, "Study progress")
     return render(request, "analysis/progress.html", context)
@@ -56,18 +48,16 @@ def figure(request: HttpRequest, access: Access, figure: str, file_format: str) 
     own_sites = list(access.sites(Action.SEE_VALUES))
     site = chosen_site(request, own_sites)
     sites = [site] if site else own_sites
-    if figure == "flow":
-        drawn = flow_figure(_flow(access.study, sites))
-    elif figure == "enrolment" and (days := enrolled_by_day(sites)):
-        drawn = _enrolment_figure(days, target_of(sites))
-    else:
+    counted = progress_of(access.study, sites)
+    if figure != "flow" and not (figure == "enrolment" and counted.by_day):
         raise Http404
-    stamped = replace(drawn, stamp="Simulated data" if access.study.is_simulated else "")
-    return picture(figure_bytes(stamped, file_format), file_format)
+    stamp = "Simulated data" if access.study.is_simulated else ""
+    return picture(aside.run(_drawn, counted, figure, target_of(sites), stamp, file_format), file_format)
 
 
-def _flow(study: Study, sites: Sequence[Site]) -> tuple[FlowStep, ...]:
-    return flow.flow_steps(flow.intake_of(study, sites), flow.outcome_counts(sites))
+def _drawn(counted: Progress, figure: str, target: int | None, stamp: str, file_format: str) -> bytes:
+    found = flow_figure(counted.flow) if figure == "flow" else _enrolment_figure(counted.by_day, target)
+    return figure_bytes(replace(found, stamp=stamp), file_format)
 
 
 def _enrolment_figure(days: Sequence[tuple[date, int]], target: int | None) -> Figure:

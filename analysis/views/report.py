@@ -1,6 +1,7 @@
 """The report's pages, pictures and documents."""
 
 import json
+from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
@@ -11,9 +12,10 @@ from django.utils.http import content_disposition_header
 from django.utils.safestring import mark_safe
 from django.utils.text import slugify
 
-from analysis.dashboard import jobs, renderings
+from analysis.dashboard import aside, jobs, renderings
 from analysis.dashboard.snapshots import erasure_notice
 from analysis.models import Analysis, Job
+from analysis.report.contents import Report
 from analysis.report.drawing import CONTENT_TYPES, figure_bytes
 from analysis.report.formats import FORMATS
 from analysis.report.html import fragment
@@ -39,22 +41,15 @@ def topic(request: HttpRequest, viewing: Viewing, topic: str = "overview") -> Ht
     if title is None:
         messages.info(request, "These children have no data for that page.")
         return redirect(viewing.topic_url("overview"))
-    html = _section_html(viewing, topic)
+    html = _part(viewing, {"page": viewing.topic_url(topic)}, _section_html, viewing, topic).decode()
     viewing.log(Event.Action.VIEWED_REPORT, title)
     return render(request, "analysis/topic.html", context | {"title": title, "section": mark_safe(html)})
 
 
 @report_view(is_page=False)
 def figure(request: HttpRequest, viewing: Viewing, figure: str, file_format: str) -> HttpResponse:
-    def draw() -> bytes:
-        try:
-            found = renderings.report_of(viewing.analysis, viewing.filters).figure(figure)
-        except KeyError:
-            raise Http404 from None
-        return figure_bytes(found, file_format)
-
     wanted = {"figure": figure, "format": file_format, "filters": asdict(viewing.filters)}
-    return picture(renderings.kept(viewing.analysis, wanted, draw), file_format)
+    return picture(_part(viewing, wanted, _drawn, figure, file_format), file_format)
 
 
 @report_view(is_page=True)
@@ -117,20 +112,39 @@ def attachment(viewing: Viewing, content: bytes, content_type: str, extension: s
 
 
 def _contents(viewing: Viewing) -> dict[str, Any]:
-    def listed() -> bytes:
-        report = renderings.report_of(viewing.analysis, viewing.filters)
-        topics = [(each.key, each.title) for each in report.topics()]
-        return json.dumps({"topics": topics, "visits": report.visits, "strata": report.strata}).encode()
-
-    return json.loads(renderings.kept(viewing.analysis, {"contents": asdict(viewing.filters)}, listed))
+    return json.loads(_part(viewing, {"contents": asdict(viewing.filters)}, _listed))
 
 
-def _section_html(viewing: Viewing, key: str) -> str:
+def _part(viewing: Viewing, wanted: dict[str, Any], make: Callable[..., bytes], *arguments: Any) -> bytes:
+    """What `make(report, *arguments)` gives, from the cache or from the drawing process."""
+
+    def made() -> bytes:
+        return aside.run(_from_report, jobs.content_of(viewing.analysis), viewing.filters, make, arguments)
+
+    return renderings.kept(viewing.analysis, wanted, made)
+
+
+def _from_report(
+    content: bytes, filters: renderings.Filters, make: Callable[..., bytes], arguments: tuple[Any, ...]
+) -> bytes:
+    return make(renderings.report_in(content, filters), *arguments)
+
+
+def _listed(report: Report) -> bytes:
+    topics = [(each.key, each.title) for each in report.topics()]
+    return json.dumps({"topics": topics, "visits": report.visits, "strata": report.strata}).encode()
+
+
+def _section_html(report: Report, viewing: Viewing, key: str) -> bytes:
     def figure_url(figure: str, file_format: str) -> str:
         return viewing.url("figure", figure, file_format, pinned=True)
 
-    def rendered() -> bytes:
-        section = renderings.report_of(viewing.analysis, viewing.filters).section(key)
-        return fragment(section, figure_url, viewing.topic_url).encode()
+    return fragment(report.section(key), figure_url, viewing.topic_url).encode()
 
-    return renderings.kept(viewing.analysis, {"page": viewing.topic_url(key)}, rendered).decode()
+
+def _drawn(report: Report, figure: str, file_format: str) -> bytes:
+    try:
+        found = report.figure(figure)
+    except KeyError:
+        raise Http404 from None
+    return figure_bytes(found, file_format)

@@ -1,5 +1,6 @@
 """What the server's child processes run. They start afresh, so Django is set up here and not on import."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -13,23 +14,34 @@ from django.urls import reverse
 
 def web_application() -> Any:
     _end_with_parent()
-    # While another thread draws a report's page, a tablet's call waits this long after each of its queries.
+    # While another thread builds a page, a tablet's call waits this long after each of its queries.
     sys.setswitchinterval(0.0005)
+    from analysis.dashboard import aside
     from pubertyapp.wsgi import application
 
+    aside.enable(drawing_process)
     reverse("login")  # imports the views now, so that the first visitor does not wait for it
+    gc.freeze()  # a full collection would otherwise walk all those modules, and stop every thread meanwhile
     return application
 
 
 def job_worker() -> None:
-    _end_with_parent()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the parent too, which ends this process
-    if hasattr(os, "nice"):
-        os.nice(10)  # a long report must not slow the tablets
-    django.setup()
+    _start_in_background(niceness=10)
     from pubertyapp.serving import jobs
 
     jobs.work_forever()
+
+
+def drawing_process() -> None:
+    _start_in_background(niceness=5)
+
+
+def _start_in_background(niceness: int) -> None:
+    _end_with_parent()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C reaches the parent too, which ends this process
+    if hasattr(os, "nice"):
+        os.nice(niceness)  # a long report must not slow the tablets
+    django.setup()
 
 
 def _end_with_parent() -> None:

@@ -57,6 +57,18 @@ def wait_until(condition, seconds=180):
     return result
 
 
+def children_of(pid):
+    files = Path(f"/proc/{pid}/task").glob("*/children")
+    return [int(each) for file in files for each in file.read_text().split()]
+
+
+def has_ended(pid):
+    try:
+        return "zombie" in Path(f"/proc/{pid}/status").read_text()
+    except OSError:
+        return True
+
+
 @dataclass
 class Server:
     process: subprocess.Popen

@@ -5,13 +5,20 @@ import ssl
 import sys
 from contextlib import closing
 from http.client import HTTPConnection
-from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
 
 from pubertyapp.serving import network
-from tests.pubertyapp.running import Visitor, output_of, refusal_of, serving, wait_until
+from tests.pubertyapp.running import (
+    Visitor,
+    children_of,
+    has_ended,
+    output_of,
+    refusal_of,
+    serving,
+    wait_until,
+)
 from tests.pubertyapp.test_sign_in import NEW
 
 
@@ -23,11 +30,8 @@ def make_first_account(server, visitor):
 def job_workers(server):
     """The children that run at a lower priority."""
     pid = server.process.pid
-    children = [
-        each for file in Path(f"/proc/{pid}/task").glob("*/children") for each in file.read_text().split()
-    ]
     usual = os.getpriority(os.PRIO_PROCESS, pid)
-    return {int(each) for each in children if os.getpriority(os.PRIO_PROCESS, int(each)) > usual}
+    return {each for each in children_of(pid) if os.getpriority(os.PRIO_PROCESS, each) > usual}
 
 
 def test_a_first_run_on_https_leads_to_the_first_study_and_keeps_its_files_private(tmp_path):
@@ -58,13 +62,6 @@ def test_a_killed_worker_is_replaced_and_a_killed_server_leaves_no_children(inst
         server.process.kill()
         wait_until(lambda: not network.Listener("127.0.0.1", urlsplit(server.url).port).answers(), 30)
         wait_until(lambda: has_ended(second), 30)
-
-
-def has_ended(pid):
-    try:
-        return "zombie" in Path(f"/proc/{pid}/status").read_text()
-    except OSError:
-        return True
 
 
 def test_an_update_backs_up_first_and_serves_https_behind_a_proxy(installation):

@@ -1,4 +1,5 @@
 from collections import Counter
+from datetime import date
 from itertools import pairwise
 
 import pytest
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 from analysis.dashboard.flow import Intake, Outcome, flow_steps
 from questionnaire.models.response import Response
 from studies.models import PlannedVisit, Screening, Site, Study
+from studies.screening import record_screening
 from tests import factories
 from tests.analysis.dashboard.clinic import add_girls, pictures_on, text_of, url
 
@@ -86,9 +88,30 @@ def test_overdue_follow_up_is_counted(client, site):
     assert client.get(url("progress", site.study)).context["follow_ups"] == [("6 months", 0, 1)]
 
 
-def test_progress_keeps_to_the_investigators_sites(client_of, study, girls):
+def test_a_follow_up_falls_overdue_at_midnight_although_nothing_changed(client, site, monkeypatch):
+    PlannedVisit.objects.create(study=site.study, name="6 months", day=180, days_early=14, days_late=14)
+    factories.make_visit(factories.make_child(site), date="2020-01-01")
+    for day, expected in ((date(2020, 7, 13), (1, 0)), (date(2020, 7, 14), (0, 1))):
+        monkeypatch.setattr(Site, "today", lambda site, day=day: day)
+        assert client.get(url("progress", site.study)).context["follow_ups"] == [("6 months", *expected)]
+
+
+def test_progress_is_counted_once_until_the_study_changes(client, site, girls, investigator, monkeypatch):
+    def screened():
+        return client.get(url("progress", site.study)).context["flow"][0].count
+
+    assert screened() == 12
+    with monkeypatch.context() as patch:
+        patch.setattr("analysis.dashboard.progress._counted", None)
+        assert screened() == 12
+    record_screening(actor=investigator, site=site, reason="age", count=3)
+    assert screened() == 15
+
+
+def test_progress_keeps_to_the_investigators_sites(client, client_of, study, girls):
     south = factories.make_site(study, "South")
     factories.make_child(south)
+    assert client.get(url("progress", study)).context["flow"][0].count == 13
     page = client_of(factories.make_staff(study, "investigator", south)).get(url("progress", study))
 
     assert "North" not in text_of(page)
