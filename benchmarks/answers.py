@@ -77,7 +77,10 @@ def pubertyapp(folder: Path) -> Iterator[Trial]:
 
 
 @contextmanager
-def bare_django(folder: Path) -> Iterator[Trial]:
+def bare_django(folder: Path, threads: int = 4) -> Iterator[Trial]:
+    folder = folder / f"bare-{threads}"
+    folder.mkdir()
+
     def answer(wire: Wire, _: int) -> None:
         for _ in range(ANSWERS):
             expect(200, wire, "POST", "/answer/", b"3")
@@ -92,8 +95,8 @@ def bare_django(folder: Path) -> Iterator[Trial]:
             raise SystemExit("The bare view did not store every answer.")
         return measured
 
-    as_serve = ["--interface=wsgi", "--http=1", "--workers=1", "--blocking-threads=4", f"--host={HOST}"]
-    command = [sys.executable, "-m", "granian", *as_serve, "--port={port}"]
+    as_serve = ["--interface=wsgi", "--http=1", "--workers=1", f"--blocking-threads={threads}"]
+    command = [sys.executable, "-m", "granian", *as_serve, f"--host={HOST}", "--port={port}"]
     application = "benchmarks.load.peers.bare:application"
     with Server(
         [*command, application], folder / "bare.log", folder, {"PYTHONPATH": str(CHECKOUT)}
@@ -142,7 +145,8 @@ def compare(folder: Path, venv: Path, children: int, rounds: int) -> None:
     with ExitStack() as running:
         trials = {
             "pubertyapp": (running.enter_context(pubertyapp(folder)), children),
-            "bare Django": (running.enter_context(bare_django(folder)), children),
+            "bare Django, 4 threads": (running.enter_context(bare_django(folder, 4)), children),
+            "bare Django, 16 threads": (running.enter_context(bare_django(folder, 16)), children),
             "oTree": (running.enter_context(otree(folder, venv)), max(CLIENTS, children // 5)),
         }
         for trial, _ in trials.values():

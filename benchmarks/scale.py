@@ -40,10 +40,11 @@ def measure_dashboard(children: int) -> None:
         with tempfile.TemporaryDirectory() as folder:
             in_own_process("store", folder, size)
             computed.append(in_own_process("compute", folder, size))
-            listing, cached, topic, progress = in_own_process("browse", folder, size)
+            listing, cached, topic, counted, progress = in_own_process("browse", folder, size)
         print(
             f"pages, {size:,} children: list of children {listing:.0f} ms, cached overview {cached:.0f} ms "
-            f"({cached / listing:.2f} of the list), cached topic {topic:.0f} ms, progress {progress:.0f} ms"
+            f"({cached / listing:.2f} of the list), cached topic {topic:.0f} ms, "
+            f"progress {counted:.0f} ms and then {progress:.0f} ms from the cache"
         )
     print_growth("report from the database", children, *computed)
 
@@ -124,8 +125,8 @@ def browse(children: int) -> list[float]:
 
     pages = [("studies:participants",), ("analysis:overview",), ("analysis:topic", "agreement")]
     rounds = [[milliseconds(*page) for page in pages] for _ in range(_PAGE_LOADS)]
-    progress = min(milliseconds("analysis:progress") for _ in range(2))
-    return [*map(statistics.median, zip(*rounds, strict=True)), progress]
+    progress = [milliseconds("analysis:progress") for _ in range(_PAGE_LOADS)]
+    return [*map(statistics.median, zip(*rounds, strict=True)), progress[0], statistics.median(progress[1:])]
 
 
 def main() -> None:

@@ -13,6 +13,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from benchmarks.load import scratch
 from benchmarks.load.servers import Server
@@ -21,6 +22,7 @@ from benchmarks.load.wire import Wire
 PAUSE_SECONDS = (2, 6)
 SETTLING_SECONDS = 15
 MOST_SECONDS = 240
+TOPICS = ("agreement", "hormones")  # read after the overview
 
 
 class Timing(NamedTuple):
@@ -95,9 +97,12 @@ def measure(folder: Path, count: int, size: int, alone_seconds: int) -> None:
             raise SystemExit(f"The import ended with: {heading_of(page)}")
 
     def read_report() -> None:
-        page = staff.wait_out(staff.get(f"{staff.study}report/"))
-        if page.status != 200:
-            raise SystemExit(f"The report ended with: {heading_of(page)}")
+        page = staff.look_at(f"{staff.study}report/")
+        pin = urlsplit(page.url).query
+        topics = [staff.look_at(f"{staff.study}report/topics/{topic}/?{pin}") for topic in TOPICS]
+        for each in (page, *topics):
+            if each.status != 200:
+                raise SystemExit(f"The report ended with: {each.status} {heading_of(each)}")
 
     def rest() -> None:
         time.sleep(alone_seconds)
@@ -117,15 +122,22 @@ def measure(folder: Path, count: int, size: int, alone_seconds: int) -> None:
 
 
 def show(spans: dict[str, tuple[float, float]], timings: list[Timing]) -> None:
+    """The tail is set against both quiet spans together, since that of one short span is mostly chance."""
+    waits = {
+        name: [each.seconds * 1000 for each in timings if start <= each.sent_at < end]
+        for name, (start, end) in spans.items()
+    }
+    alone = _tail(waits["nothing"] + waits["nothing, again"])
     print("| meanwhile | seconds | calls | median ms | 95th percentile ms | ratio | slowest ms |")
     print("|---" * 7 + "|")
-    alone = 0.0
     for name, (start, end) in spans.items():
-        waits = [each.seconds * 1000 for each in timings if start <= each.sent_at < end]
-        high = statistics.quantiles(waits, n=20)[-1]
-        alone = alone or high
-        cells = f"{statistics.median(waits):.1f} | {high:.1f} | {high / alone:.1f} | {max(waits):.0f}"
-        print(f"| {name} | {end - start:.0f} | {len(waits)} | {cells} |")
+        own = waits[name]
+        cells = f"{statistics.median(own):.1f} | {_tail(own):.1f} | {_tail(own) / alone:.1f} | {max(own):.0f}"
+        print(f"| {name} | {end - start:.0f} | {len(own)} | {cells} |")
+
+
+def _tail(waits: list[float]) -> float:
+    return statistics.quantiles(waits, n=20)[-1]
 
 
 def main() -> None:

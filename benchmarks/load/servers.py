@@ -80,7 +80,7 @@ class Server:
         return found
 
     def job_worker(self) -> int:
-        """Of `serve`'s processes, the one that has lowered its priority."""
+        """Of `serve`'s processes, the one with the lowest priority."""
         return max(self.processes(), key=lambda pid: os.getpriority(os.PRIO_PROCESS, pid))
 
     def _answers(self) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 import secrets
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
@@ -45,6 +46,13 @@ class Investigator(Visitor):
         sent = self.get(path, body + f"--{boundary}--\r\n".encode())
         self.headers = {}
         return self.wait_out(self.accept(self.wait_out(sent)))
+
+    def look_at(self, path: str) -> Any:
+        """Wait for a page, and fetch its pictures six at a time, as a browser does."""
+        page = self.wait_out(self.get(path))
+        with ThreadPoolExecutor(6) as connections:
+            pictures = connections.map(self.get, html.fromstring(page.text).xpath("//main//img/@src"))
+        return next((each for each in pictures if each.status != 200), page)
 
     def accept(self, page: Any) -> Any:
         """Send the page's main form as it is filled in."""

@@ -58,7 +58,7 @@ class Inserts:
         return f"INSERT INTO {self._table} ({self._columns}) SELECT * FROM {name}"
 
     def _insert_into(self, table: str, late_values: LateValues) -> None:
-        rows = (row + late_values(owner) for owner, row in self._rows)
+        rows = [row + late_values(owner) for owner, row in self._rows]
         with self._database.cursor() as cursor:
             if self._database.vendor == "postgresql":
                 statement = f"COPY {table} ({self._columns}) FROM STDIN"
