@@ -17,7 +17,7 @@ from benchmarks.load.servers import Server
 KINDS = ("lost", "doubled", "partial", "unclear")
 
 
-def run(folder: Path, is_quick: bool) -> bool:
+def run(folder: Path, is_quick: bool, small_disk: Path | None = None) -> bool:
     from benchmarks.load import cohort
     from benchmarks.load.strikes import Outcome, Strikes
 
@@ -27,9 +27,11 @@ def run(folder: Path, is_quick: bool) -> bool:
     columns = ["fault", "struck", "questionnaires", "failed calls", *KINDS, "staff saw"]
     print(f"| {' | '.join(columns)} |\n{'|---' * len(columns)}|")
     with Server.of_pubertyapp(folder) as server:
-        strikes = Strikes(server, study, children, times, is_quick)
-        outage = strikes.restart_postgresql if "DATABASE_URL" in os.environ else strikes.fill_disk
-        for strike in (strikes.kill_server, strikes.drop_replies, outage, strikes.kill_worker):
+        strikes = Strikes(server, study, children, times, is_quick, small_disk)
+        outages = [strikes.fill_disk]
+        if "DATABASE_URL" in os.environ:
+            outages = [strikes.restart_postgresql, *(outages if small_disk else [])]
+        for strike in (strikes.kill_server, strikes.drop_replies, *outages, strikes.kill_worker):
             outcome = Outcome()
             strike(outcome)
             cells = [strike.__name__.replace("_", " "), outcome.struck, children, outcome.failed_calls]
@@ -42,13 +44,17 @@ def run(folder: Path, is_quick: bool) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="each fault once, over 96 questionnaires")
-    parser.add_argument("--small-disk", action="store_true", help="keep SQLite on a tmpfs, and fill that")
+    parser.add_argument("--small-disk", action="store_true", help="keep the tables on a tmpfs, and fill that")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as temporary:
-        data = Path(temporary, "data")
-        with disks.small_disk(data) if options.small_disk else nullcontext():
-            scratch.install(data)
-            sys.exit(0 if run(Path(temporary), options.quick) else 1)
+        disk = Path(temporary, "disk") if options.small_disk else None
+        with disks.small_disk(disk) if disk else nullcontext():
+            if disk and "POSTGRES_CTL" in os.environ:
+                disks.keep_postgresql_tables_on(disk)
+                scratch.install(Path(temporary, "data"))
+            else:
+                scratch.install(disk or Path(temporary, "data"))
+            sys.exit(0 if run(Path(temporary), options.quick, disk) else 1)
 
 
 if __name__ == "__main__":

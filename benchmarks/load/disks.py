@@ -1,5 +1,6 @@
 """Two ways to leave a server without room, neither of which fills a real disk."""
 
+import os
 import resource
 import subprocess
 from collections.abc import Iterator
@@ -22,6 +23,21 @@ def small_disk(folder: Path) -> Iterator[None]:
         yield
     finally:
         subprocess.run(["umount", "--lazy", str(folder)], check=True, timeout=30)
+
+
+def keep_postgresql_tables_on(folder: Path) -> None:
+    """For the throw-away server of scripts/with_postgres. Its write-ahead log stays where it is."""
+    import psycopg
+    from psycopg.sql import SQL
+
+    with psycopg.connect(os.environ["DATABASE_URL"], autocommit=True) as server:
+        ((home,),) = server.execute("SHOW data_directory").fetchall()
+        tables = folder / "tables"
+        tables.mkdir()
+        os.chown(tables, Path(home).stat().st_uid, -1)
+        folder.parent.chmod(0o711)
+        server.execute(SQL("CREATE TABLESPACE small LOCATION {}").format(str(tables)))
+        server.execute("ALTER DATABASE postgres SET default_tablespace = small")
 
 
 @contextmanager

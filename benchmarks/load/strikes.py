@@ -42,14 +42,22 @@ class Outcome:
 
 
 class Strikes:
-    def __init__(self, server: Server, study: Study, children: int, times: int, is_quick: bool) -> None:
-        self.server, self.study = server, study
+    def __init__(
+        self,
+        server: Server,
+        study: Study,
+        children: int,
+        times: int,
+        is_quick: bool,
+        small_disk: Path | None = None,
+    ) -> None:
+        self.server, self.study, self.small_disk = server, study, small_disk
         self.children, self.times, self.is_quick = children, times, is_quick
         self.staff = Investigator(server.port, study.pk)
 
     def kill_server(self, outcome: Outcome) -> None:
         with self._fleet(outcome) as fleet:
-            for _ in self._moments(fleet):
+            for _ in self._moments(fleet, self.times):
                 wait_for(_is_writing, "a write", pause=0.001)
                 self.server.kill()
                 with fleet.paused():
@@ -73,16 +81,18 @@ class Strikes:
             finally:
                 subprocess.run([*control, "start"], cwd="/", check=True, timeout=120)
 
-        self._outages(outcome, stopped)
+        self._outages(outcome, stopped, self.times)
         outcome.struck = f"stops without a checkpoint: {self.times}"
 
     def fill_disk(self, outcome: Outcome) -> None:
-        if settings.DATA_DIR.is_mount():
-            self._outages(outcome, lambda: disks.filled(settings.DATA_DIR))
-            outcome.struck = f"small disk filled: {self.times}"
+        if disk := self.small_disk:
+            # PostgreSQL's last pages have room for dozens of children before a write fails.
+            times = min(self.times, 3) if connection.vendor == "postgresql" else self.times
+            self._outages(outcome, lambda: disks.filled(disk), times)
+            outcome.struck = f"small disk filled: {times}"
         else:
             # The journal fits and the database does not, so writes fail halfway through their commit.
-            self._outages(outcome, lambda: disks.size_limited(self.server, 100_000))
+            self._outages(outcome, lambda: disks.size_limited(self.server, 100_000), self.times)
             outcome.struck = f"file size limited: {self.times}"
 
     def kill_worker(self, outcome: Outcome) -> None:
@@ -110,11 +120,13 @@ class Strikes:
         events = Event.objects.filter(action=Event.Action.IMPORTED)
         return children.count(), Visit.objects.filter(participant__in=children).count(), events.count()
 
-    def _outages(self, outcome: Outcome, outage: Callable[[], AbstractContextManager[Any]]) -> None:
+    def _outages(
+        self, outcome: Outcome, outage: Callable[[], AbstractContextManager[Any]], times: int
+    ) -> None:
         """The server is left running, and has to recover by itself."""
         report = f"{self.staff.study}report/"
         with self._fleet(outcome) as fleet:
-            for _ in self._moments(fleet):
+            for _ in self._moments(fleet, times):
                 _make_sessions_due()
                 with outage():
                     failed = fleet.failures.total() + 20
@@ -135,10 +147,10 @@ class Strikes:
         outcome.failed_calls = fleet.failures.total()
         outcome.faults["unclear"] += sum(n for status, n in fleet.failures.items() if status not in _UNSENT)
 
-    def _moments(self, fleet: Fleet) -> Iterator[None]:
+    def _moments(self, fleet: Fleet, times: int) -> Iterator[None]:
         """Spread over the first two thirds of the children, so that tablets are always still at work."""
-        for number in range(1, self.times + 1):
-            fleet.wait_until(finished=self.children * number / self.times * 2 / 3 - 8)
+        for number in range(1, times + 1):
+            fleet.wait_until(finished=self.children * number / times * 2 / 3 - 8)
             time.sleep(0.1)
             yield
 

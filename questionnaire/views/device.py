@@ -56,8 +56,10 @@ def device_call(view: View) -> View:
         except Refused:
             return reply({"error": "refused"}, 403)
         except DatabaseError as failure:
-            # A database's message can quote the row, so only its kind is logged.
-            _log.error("A tablet's call failed, and will be repeated: %s", type(failure).__name__)
+            # A database's message can quote the row, so only its kind is logged: SQLITE_FULL, DiskFull.
+            cause = failure.__cause__ or failure
+            kind = getattr(cause, "sqlite_errorname", type(cause).__name__)
+            _log.error("A tablet's call failed, and will be repeated: %s", kind)
             return reply({"error": "unavailable"}, 503)
 
     return login_not_required(csrf_exempt(require_POST(call)))

@@ -1,10 +1,13 @@
 import json
 import logging
+import sqlite3
+from contextlib import closing
 from datetime import timedelta
 from unittest import mock
 
 import pytest
 from django.db import OperationalError
+from django.db.utils import DatabaseErrorWrapper
 from django.test import Client
 from django.utils import timezone
 from hypothesis import HealthCheck, given, settings
@@ -251,6 +254,16 @@ def test_answers_stay_on_the_tablet_while_consent_is_taken_back(device_for, visi
 def test_an_unknown_pass_does_not_tell_the_tablet_to_delete(device_for, visit):
     stranger = Device(through(Client())).hold("x" * 22, device_for(visit).key)
     assert stranger.finish(**GIRL) == (403, {"error": "refused"})
+
+
+def test_the_log_says_that_the_disk_is_full(device_for, visit, caplog):
+    def fill_a_database(*arguments, **more):
+        with closing(sqlite3.connect(":memory:")) as small, DatabaseErrorWrapper(mock.Mock(Database=sqlite3)):
+            small.executescript("PRAGMA max_page_count = 2; CREATE TABLE t AS SELECT zeroblob(100000)")
+
+    with mock.patch("studies.policies.mark_done", fill_a_database):
+        assert device_for(visit).finish(**GIRL)[0] == 503
+    assert "SQLITE_FULL" in caplog.text
 
 
 def test_a_failed_write_is_not_acknowledged_half_saved_or_quoted(device_for, visit, caplog):
