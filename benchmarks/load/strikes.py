@@ -85,10 +85,17 @@ class Strikes:
         outcome.struck = f"stops without a checkpoint: {self.times}"
 
     def fill_disk(self, outcome: Outcome) -> None:
+        @contextmanager
+        def filled(disk: Path) -> Iterator[None]:
+            if connection.vendor == "sqlite":  # a write-ahead log would go on using the room that it has
+                _value_of("PRAGMA wal_checkpoint(TRUNCATE)")
+            with disks.filled(disk):
+                yield
+
         if disk := self.small_disk:
             # PostgreSQL's last pages have room for dozens of children before a write fails.
             times = min(self.times, 3) if connection.vendor == "postgresql" else self.times
-            self._outages(outcome, lambda: disks.filled(disk), times)
+            self._outages(outcome, lambda: filled(disk), times)
             outcome.struck = f"small disk filled: {times}"
         else:
             # The journal fits and the database does not, so writes fail halfway through their commit.
