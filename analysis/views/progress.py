@@ -1,6 +1,6 @@
 """The study's progress. It never waits for an analysis."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from typing import TYPE_CHECKING
@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 
 from analysis.dashboard import aside
-from analysis.dashboard.progress import Progress, progress_of
+from analysis.dashboard.progress import enrolled_by_day, progress_of
 from analysis.dashboard.reading import target_of
 from analysis.report.charts.palette import GREY, TEAL
 from analysis.report.document import Figure
@@ -48,16 +48,18 @@ def figure(request: HttpRequest, access: Access, figure: str, file_format: str) 
     own_sites = list(access.sites(Action.SEE_VALUES))
     site = chosen_site(request, own_sites)
     sites = [site] if site else own_sites
-    counted = progress_of(access.study, sites)
-    if figure != "flow" and not (figure == "enrolment" and counted.by_day):
-        raise Http404
     stamp = "Simulated data" if access.study.is_simulated else ""
-    return picture(aside.run(_drawn, counted, figure, target_of(sites), stamp, file_format), file_format)
+    if figure == "flow":
+        content = aside.run(_drawn, stamp, file_format, flow_figure, progress_of(access.study, sites).flow)
+    elif figure == "enrolment" and (days := enrolled_by_day(sites)):
+        content = aside.run(_drawn, stamp, file_format, _enrolment_figure, days, target_of(sites))
+    else:
+        raise Http404
+    return picture(content, file_format)
 
 
-def _drawn(counted: Progress, figure: str, target: int | None, stamp: str, file_format: str) -> bytes:
-    found = flow_figure(counted.flow) if figure == "flow" else _enrolment_figure(counted.by_day, target)
-    return figure_bytes(replace(found, stamp=stamp), file_format)
+def _drawn(stamp: str, file_format: str, make: Callable[..., Figure], *counts: object) -> bytes:
+    return figure_bytes(replace(make(*counts), stamp=stamp), file_format)
 
 
 def _enrolment_figure(days: Sequence[tuple[date, int]], target: int | None) -> Figure:

@@ -31,6 +31,7 @@ def test_pictures_come_from_a_second_process_that_is_replaced_and_ends_with_the_
 
         for path in ("report/topics/agreement/", "progress/", "report/planner/"):
             assert b"<svg" in picture_on(path)
+        assert b"<svg" in staff.get(f"{study}progress/flow.svg").body
         assert staff.get(f"{study}report/figures/none.svg").status == 404
         assert "filter was reset" in staff.get(f"{study}report/?stratum=none").text
         assert "drew instead" not in server.output

@@ -118,6 +118,12 @@ def test_progress_keeps_to_the_investigators_sites(client, client_of, study, gir
     assert page.context["flow"][0].count == 1
 
 
+def test_the_enrolment_picture_does_not_count_the_whole_page_again(client, study, girls, monkeypatch):
+    monkeypatch.setattr("analysis.dashboard.progress._counted", None)
+    assert b"<svg" in client.get(url("progress_figure", study, "enrolment", "svg")).content
+    assert client.get(url("progress_figure", study, "none", "svg")).status_code == 404
+
+
 def test_progress_pictures_are_drawn(client, study, girls):
     (enrolment,) = pictures_on(client.get(url("progress", study)))
     assert b"<svg" in client.get(enrolment).content
