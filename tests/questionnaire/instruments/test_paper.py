@@ -112,8 +112,9 @@ def test_keyed_answers_are_not_shown_again_even_after_back(visit, coordinator, o
     page.get_by_role("button", name="Save").click()
     page.get_by_text("The answers are saved").wait_for()
     assert Response.objects.get().answers == {"self_breast": 3, "menarche": 1}
-    page.evaluate("history.back()")
+    page.evaluate("setTimeout(() => history.back(), 100)")  # the call must return before its page goes
     page.get_by_text("The answers are saved").wait_for(state="detached")
+    page.wait_for_load_state()
     assert page.locator("input[type=radio]:checked").count() == 0
 
 
